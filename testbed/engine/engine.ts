@@ -4,7 +4,7 @@ import { Stack } from '../../src/engine/stack/stack.ts'
 import type { CloudAccess, DesiredState, Policy, RequestName } from '../../src/engine/model/desired-state.ts'
 import type { Clock, Random } from '../../src/runtime/clock.ts'
 import type { Catalogue } from '../../src/engine/resource/catalogue.ts'
-import type { Slot } from '../../src/engine/stack/options.ts'
+import type { Slot, StackOptions } from '../../src/engine/stack/options.ts'
 import type { StateStore } from '../../src/engine/model/state-store.ts'
 import { systemClock, systemRandom } from '../../src/runtime/system-clock.ts'
 import type { StackEvent, StackView } from '../../src/engine/model/stack-status.ts'
@@ -72,7 +72,7 @@ export class MemoryStore implements StateStore {
   async fence() {}
 }
 
-export interface HarnessOptions<C> {
+export interface HarnessOptions<C> extends Pick<StackOptions<C>, 'owner' | 'takeBack'> {
   name?: string
   cloud?: CloudAccess<C>
   catalogue?: Catalogue<C>
@@ -137,6 +137,8 @@ export class Harness<C = unknown> {
       clock,
       random,
       signalUrl: this.options.signalUrl,
+      owner: this.options.owner,
+      takeBack: this.options.takeBack,
       acquireSlot: this.options.acquireSlot,
       catalogue: types,
       store,

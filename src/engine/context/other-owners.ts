@@ -1,6 +1,6 @@
 import type { Takeover } from '../machine/operation.ts'
 import { Failure } from '../model/failure.ts'
-import { isRetentionNote, parseMarker } from '../model/marker.ts'
+import { isRetentionNote, NO_MARKER, parseMarker } from '../model/marker.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
 import type { CloudContext } from './resource-context.ts'
 
@@ -45,7 +45,7 @@ export async function checkTakeovers(
   return found.flatMap(([object, owners]) => {
     const known = owners.length > 0 || context.state.withId(object.id).some(({ ownership }) => ownership !== 'external')
     const { marker } = object
-    if (marker === undefined || isRetentionNote(marker)) return []
+    if (marker === undefined || marker === NO_MARKER || isRetentionNote(marker)) return []
     return known || parseMarker(marker).stack === context.digest ? [] : [object]
   })
 }

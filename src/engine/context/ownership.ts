@@ -1,10 +1,11 @@
 import { isReady } from '../machine/instance-phase.ts'
 import { type Instance, mentions } from '../machine/instance.ts'
 import { requiredKeys } from '../machine/requirements.ts'
-import { Forbidden, isTransient } from '../model/failure.ts'
+import { Forbidden } from '../model/failure.ts'
 import { formatMarker, isRetentionNote, marksSamePath, memberTag, parseMarker, retentionNote } from '../model/marker.ts'
 import { nameOf } from '../model/path.ts'
-import type { Markers } from '../resource/resource-type.ts'
+import type { Markers, ObjectType } from '../resource/resource-type.ts'
+import { rethrowIfInterrupted } from './interruptions.ts'
 import { otherOwnersOf } from './other-owners.ts'
 import { type CloudContext, resourceContext } from './resource-context.ts'
 import { objectTypeOf, type StackContext } from './stack-context.ts'
@@ -24,9 +25,24 @@ export function markerOf({ state, catalogue, digest }: Stack, instance: Instance
   return formatMarker(instance.key, digest, instance.path, state.record.holder ?? state.record.salt) + members.join('')
 }
 
-export function markersOf({ catalogue }: Pick<StackContext, 'catalogue'>, instance: Instance): Markers | undefined {
+/** Undefined for an instance that has no object of its own. */
+export function ownedTypeOf(
+  { catalogue }: Pick<StackContext, 'catalogue'>,
+  instance: Instance,
+): ObjectType | undefined {
   const type = catalogue.types.get(instance.type)
-  return type?.kind === 'object' && instance.ownership !== 'external' && instance.id !== '' ? type.markers : undefined
+  return type?.kind === 'object' && instance.ownership !== 'external' && instance.id !== '' ? type : undefined
+}
+
+export function markersOf(context: Pick<StackContext, 'catalogue'>, instance: Instance): Markers | undefined {
+  return ownedTypeOf(context, instance)?.markers
+}
+
+/** Any stack's marker. An owner record overrides the one on the object. */
+export async function readMarker(context: CloudContext, instance: Instance): Promise<string | undefined> {
+  const { markers, ownerRecord } = ownedTypeOf(context, instance) ?? {}
+  const recorded = ownerRecord && (await ownerRecord.read(resourceContext(context, instance)))
+  return recorded ?? markers?.read(resourceContext(context, instance))
 }
 
 /** The instance that first had an object, of those that have passed it on by adoption within this stack. */
@@ -133,16 +149,16 @@ export class Ownership {
   /** A job may touch no object that can show a claim. The oldest are the ones that a claimant is likeliest to have. */
   async #lookForClaim(): Promise<void> {
     const context = this.#context
+    const showsClaim = (type: ObjectType | undefined): boolean =>
+      type?.markers?.write !== undefined || type?.ownerRecord !== undefined
     this.#sample ??= context.state
       .all()
-      .filter((each) => isReady(each) && !each.movedTo && markersOf(context, each)?.write !== undefined)
+      .filter((each) => isReady(each) && !each.movedTo && showsClaim(ownedTypeOf(context, each)))
       .toSorted((a, b) => a.createdIn - b.createdIn)
       .slice(0, CLAIM_SAMPLE)
+    // An object that can never be read must not hold up the others.
     const reads = this.#sample.map((each) =>
-      this.#markOn(each).catch((error: unknown) => {
-        // An object that can never be read must not hold up the others.
-        if (isTransient(error) || context.signals.signal.aborted) throw error
-      }),
+      this.#markOn(each).catch((error: unknown) => rethrowIfInterrupted(error, context.signals.signal)),
     )
     await Promise.all(reads)
   }
@@ -157,7 +173,7 @@ export class Ownership {
   async #read(instance: Instance): Promise<Mark> {
     const context = this.#context
     const { state } = context
-    const marker = await markersOf(context, instance)?.read(resourceContext(context, instance))
+    const marker = await readMarker(context, instance)
     if (marker === undefined) return 'none'
     if (await acceptMarker(context, instance, marker)) return 'own'
     // A stack with this identity in another cluster has claimed all paths, also those whose objects have no marker.

@@ -69,6 +69,9 @@ export function isRetentionNote(marker: string | undefined): boolean {
   return /^retained-[\da-z]{8}$/.test(marker ?? '')
 }
 
+/** Stands for the marker of an object that is taken from another state and has none. It is never written. */
+export const NO_MARKER = 'none'
+
 function checkDigits(stack: string, random: string): string {
   return createHash('sha256').update(`${stack} ${random}`).digest('hex').slice(0, 5)
 }

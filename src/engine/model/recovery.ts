@@ -1,8 +1,5 @@
 import { Failure } from './failure.ts'
 
-/** Data key: `recover` is asked before a first create, and not for a claim. It must not find what a delete leaves behind. */
-export const BEFORE_CREATE = 'before the first create'
-
 /** More than one object fits a resource, and its type cannot tell which one the stack made. */
 export class SeveralCandidates extends Failure {
   readonly ids: readonly string[]

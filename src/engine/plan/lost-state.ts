@@ -1,17 +1,13 @@
+import { rethrowIfInterrupted } from '../context/interruptions.ts'
 import type { JobContext } from '../context/job-context.ts'
-import { objectTypeOf } from '../context/stack-context.ts'
 import { describeFound, describeLostValues, findByIdentity, FoundObjects } from '../graph/found-objects.ts'
 import { walkOptionsOf } from '../graph/walk-options.ts'
 import type { JobBlock } from '../machine/action.ts'
 import type { InputSpec } from '../machine/operation.ts'
 import type { FoundObject } from '../machine/stack-record.ts'
-import { isTransient } from '../model/failure.ts'
 import type { Validated } from '../validate/validate.ts'
 import { plan } from './plan.ts'
 import { findUnlisted } from './unlisted-objects.ts'
-
-const HIDDEN_CLAIM =
-  '. These objects cannot show a claim, so first abandon the stack that made them if it still runs, or its delete destroys their data'
 
 /**
  * Before a stack's first create: holds it if the cloud has objects with its identity, until a person has chosen. During a
@@ -43,17 +39,8 @@ export async function checkForLostState(
   const message =
     `This stack has no state, but the cloud has objects that a stack of this name ${made}: ${describeFound(found)}. ` +
     `Nothing is created. To take them back${lost}, annotate it heatstack.dev/claim=${uid}. ` +
-    `To leave them and build anew, annotate it heatstack.dev/start-over=${uid}` +
-    (hidesClaim(context, found) ? HIDDEN_CLAIM : '')
+    `To leave them and build anew, annotate it heatstack.dev/start-over=${uid}`
   return { readiness: { kind: 'stalled', reason: 'StateLost', message }, retry: [30_000, 600_000] }
-}
-
-function hidesClaim(context: JobContext, found: readonly FoundObject[]): boolean {
-  const types = found.map((object) => objectTypeOf(context, object))
-  return (
-    types.some(({ holdsData, hasDisks }) => holdsData || hasDisks) &&
-    !types.some(({ markers }) => markers?.write !== undefined)
-  )
 }
 
 async function lostValues(
@@ -67,7 +54,7 @@ async function lostValues(
     return (await plan(context, { stack }, { ...walkOptionsOf(context, spec), recovery })).generated
   } catch (error) {
     // The claim itself reports what is in its way.
-    if (isTransient(error) || context.signals.signal.aborted) throw error
+    rethrowIfInterrupted(error, context.signals.signal)
     return []
   }
 }

@@ -1,4 +1,5 @@
 import { isKnown } from '../../hot/value/value.ts'
+import { rethrowIfInterrupted } from '../context/interruptions.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { otherOwnersOf } from '../context/other-owners.ts'
 import { markerOf } from '../context/ownership.ts'
@@ -10,8 +11,6 @@ import { SizeLimit } from '../limits/size-limit.ts'
 import { type Instance, isInCloud } from '../machine/instance.ts'
 import type { InputSpec } from '../machine/operation.ts'
 import type { FoundObject } from '../machine/stack-record.ts'
-import { isTransient } from '../model/failure.ts'
-import { BEFORE_CREATE } from '../model/recovery.ts'
 import type { ObjectType } from '../resource/resource-type.ts'
 import type { Validated } from '../validate/validate.ts'
 import { plan } from './plan.ts'
@@ -25,11 +24,24 @@ export interface Unlisted {
   readonly certain: boolean
 }
 
-/** Whether `recover` may find something that shows whose an object is: a marker or a generated name. Data counts anyway. */
+/** What the search for one resource found. A name that the template gives is all that a `namesake` has in its favour. */
+interface Match {
+  readonly wanted: Instance
+  readonly ids: readonly string[]
+  readonly evidence: 'identity' | 'namesake'
+}
+
+/** The cloud refuses a second object with its name, so a create fails and names the first. */
+function hasUniqueName(type: ObjectType): boolean {
+  return !type.markers && !type.holdsData && type.exclusives !== undefined
+}
+
+/** Whether `recover` may find a marker, a generated name, or an object that a create would double. */
 function isWorthAsking(type: ObjectType): boolean {
   const { cloudless, markers, holdsData, link, properties } = type
   if (!type.recover || cloudless) return false
-  return markers !== undefined || holdsData === true || (!link && !properties['name']?.spec.required)
+  if (markers !== undefined || holdsData === true) return true
+  return !link && !(hasUniqueName(type) && properties['name']?.spec.required)
 }
 
 function isNeeded(types: readonly ObjectType[]): boolean {
@@ -41,6 +53,8 @@ function isNeeded(types: readonly ObjectType[]): boolean {
 /** Notes the first resources of each type that can be searched for before anything exists. */
 class Searchable extends FoundObjects {
   readonly byType = new Map<string, Instance[]>()
+  /** The paths of the new resources whose types have a list of markers. */
+  readonly listable = new Set<string>()
 
   override idFor(context: JobContext, { type, path }: ResourceNode, wanted: Instance): Promise<undefined> {
     const alike = this.byType.get(type.name) ?? []
@@ -48,10 +62,10 @@ class Searchable extends FoundObjects {
     const known = [...wanted.properties].filter(
       ([name, term]) => isKnown(term) || !type.properties[name]?.spec.updatable,
     )
-    const isNew = type.kind === 'object' && isWorthAsking(type) && !context.state.at(path).some(isInCloud)
-    if (isNew && alike.length < PER_TYPE && known.every(([, term]) => isKnown(term))) {
-      const instance = { ...wanted, properties: new Map(known), data: new Map([[BEFORE_CREATE, true]]) }
-      this.byType.set(type.name, [...alike, instance])
+    const isNew = type.kind === 'object' && !context.state.at(path).some(isInCloud)
+    if (isNew && type.markers?.list) this.listable.add(path)
+    if (isNew && isWorthAsking(type) && alike.length < PER_TYPE && known.every(([, term]) => isKnown(term))) {
+      this.byType.set(type.name, [...alike, { ...wanted, properties: new Map(known) }])
     }
     return Promise.resolve(undefined)
   }
@@ -61,36 +75,46 @@ class Searchable extends FoundObjects {
 export async function findUnlisted(context: JobContext, spec: InputSpec, compiled: Validated): Promise<Unlisted> {
   const recovery = new Searchable(context.digest, [])
   // The operation reports what is wrong with a resource, in its own place.
-  const ignore = (error: unknown): undefined => {
-    if (isTransient(error) || context.signals.signal.aborted) throw error
-  }
+  const ignore = (error: unknown): void => rethrowIfInterrupted(error, context.signals.signal)
   if (isNeeded(compiled.objectTypes.map((each) => objectTypeOf(context, each)))) {
     const apart = { ...context, sizeLimit: new SizeLimit(context.limits) }
     await plan(apart, compiled, { ...walkOptionsOf(context, spec), recovery }).catch(ignore)
   }
   const searches = [...recovery.byType.values()].flat().map((wanted) => search(context, wanted).catch(ignore))
-  const found = (await Promise.all(searches)).flatMap((each) => each ?? [])
-  return { objects: found.flatMap(({ objects }) => objects), certain: found.every(({ certain }) => certain) }
+  const matches = (await Promise.all(searches)).flatMap((each) => each ?? [])
+  // An earlier stack would have left a marker on each listable object, unless that had no room for one.
+  const matched = new Set(matches.map(({ wanted }) => wanted.path))
+  const isSettled = recovery.listable.values().some((path) => !matched.has(path))
+  // Even then, a second, empty database beside the first is worth a person's look.
+  const found = matches.filter(
+    ({ wanted, evidence }) => evidence === 'identity' || !isSettled || objectTypeOf(context, wanted).holdsData,
+  )
+  return {
+    objects: found.flatMap((match) => objectsOf(context, match)),
+    certain: found.every(({ evidence }) => evidence === 'identity'),
+  }
 }
 
-async function search(context: JobContext, wanted: Instance): Promise<Unlisted | undefined> {
-  const { path, type, region } = wanted
-  const candidates = await candidatesFor(context, wanted)
-  if (candidates.length === 0) return undefined
+function objectsOf(context: JobContext, { wanted, ids }: Match): FoundObject[] {
   // The key is one that does not change between searches, so that the same result is not stored again.
   const marker = markerOf(context, { ...wanted, key: context.state.record.stackId })
-  const objects = (ids: readonly string[]): FoundObject[] => ids.map((id) => ({ id, marker, type, region }))
-  const own = await withIdentity(context, wanted, candidates)
-  if (own.length > 0) return { objects: objects(own), certain: true }
+  return ids.map((id) => ({ id, marker, type: wanted.type, region: wanted.region }))
+}
 
-  // A name of the user's shows nothing. But a second, empty database beside the first is worth a person's look.
-  if (!objectTypeOf(context, wanted).holdsData || !wanted.properties.get('name')) return undefined
+async function search(context: JobContext, wanted: Instance): Promise<Match | undefined> {
+  const { path, type } = wanted
+  const candidates = await candidatesFor(context, wanted)
+  if (candidates.length === 0) return undefined
+  const own = await withIdentity(context, wanted, candidates)
+  if (own.length > 0) return { wanted, ids: own, evidence: 'identity' }
+
+  if (!wanted.properties.get('name') || hasUniqueName(objectTypeOf(context, wanted))) return undefined
   const owners = await otherOwnersOf(
     context,
     candidates.map((id) => ({ path, type, id })),
   )
   const unowned = owners.flatMap(([{ id }, others]) => (others.length === 0 ? [id] : []))
-  return unowned.length > 0 ? { objects: objects(unowned), certain: false } : undefined
+  return unowned.length > 0 ? { wanted, ids: unowned, evidence: 'namesake' } : undefined
 }
 
 /** The candidates with a name that this stack generated, or else those that a stack of another identity would not find. */

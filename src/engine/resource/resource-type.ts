@@ -162,6 +162,8 @@ export interface ObjectType<C = unknown, S extends Schema = Schema> extends Base
   deletesAlong?(known: ResourceData<S>): readonly string[]
   /** Absent for a type whose objects have no lasting place for a marker. */
   readonly markers?: Markers<C, S>
+  /** Where another marker is kept once the object has passed between states, if the object's own cannot be written. */
+  readonly ownerRecord?: Required<Pick<Markers<C, S>, 'read' | 'write'>>
   /** How many scaling groups may be around it, if its marker's field takes fewer than 255 characters. */
   readonly maxScalingDepth?: number
   /**

@@ -217,5 +217,6 @@ async function deleteObject(context: OperationContext, instance: Instance, optio
   }
   await awaitLateCreate(context, instance)
   await type.cleanUp?.(resourceContext(context, instance))
+  if (instance.id !== '') await type.ownerRecord?.write(resourceContext(context, instance), undefined)
   return outcome
 }

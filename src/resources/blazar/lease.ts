@@ -5,6 +5,7 @@ import { objectsIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { pollWithin } from '../common/limited-poll.ts'
 import { markText } from '../common/marker.ts'
+import { inAddressScope } from '../common/owner-record.ts'
 import { idOf, textOf } from '../common/response.ts'
 import type { RestDeclaration } from '../rest/declaration.ts'
 import { blockedBy, type DeleteBlocker } from '../rest/delete.ts'
@@ -82,6 +83,7 @@ const declaration: RestDeclaration<typeof properties> = {
   listsOtherProjects: true,
   holdsData: true,
   marking: inShortName,
+  ownerRecord: inAddressScope(),
   properties,
   attributes: {
     created_at: 'When it was created.',

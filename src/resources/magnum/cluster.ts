@@ -4,6 +4,7 @@ import { integer, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { pollWithin } from '../common/limited-poll.ts'
+import { inAddressScope } from '../common/owner-record.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { textOf } from '../common/response.ts'
 import type { RestDeclaration } from '../rest/declaration.ts'
@@ -99,6 +100,7 @@ const declaration: RestDeclaration<typeof properties> = {
   holdsData: true,
   marking: inLabels,
   readOnly: true,
+  ownerRecord: inAddressScope(),
   properties,
   attributes: {
     api_address: "The URL of the cluster's API.",

@@ -1,10 +1,15 @@
+import { parseMarker } from '../../engine/model/marker.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { type Dict, stringAt } from '../../hot/value/value.ts'
+import { textIn } from '../../openstack/http/fields.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { HookContext } from '../common/hook-context.ts'
-import { markerIn } from '../common/marker.ts'
-import { idOf } from '../common/response.ts'
+import { markerIn, unmarkText } from '../common/marker.ts'
+import { readData } from '../common/resource-data.ts'
+import { idOf, textOf } from '../common/response.ts'
+import { uuidFrom } from '../common/uuid.ts'
 import { dictIn, mistral } from './api.ts'
-import { ACTION_PARAM, resourceIdIn } from './external-action.ts'
+import { ACTION_PARAM, FIRST_MARKER, lastRun, resourceIdIn } from './external-action.ts'
 
 interface KnownResource {
   readonly id: string
@@ -34,4 +39,27 @@ export async function resourcesInHistory(context: HookContext): Promise<KnownRes
       },
     ]
   })
+}
+
+/** The id of its CREATE execution. Its physical id will not do, since a workflow may change that or give it twice. */
+export async function creationOf(context: HookContext): Promise<string> {
+  if (!context.foreign) return uuidFrom(context.key)
+  const marker = lastRun(context)
+    ? textIn(readData(context, FIRST_MARKER))
+    : (await resourcesInHistory(context)).findLast(({ id }) => id === context.id)?.marker
+  return uuidFrom(marker === undefined ? context.key : parseMarker(marker).key)
+}
+
+/** No execution shows a delete that had no workflow, so the CREATE execution loses its marker. */
+export async function recordDelete(context: HookContext): Promise<void> {
+  const id = await creationOf(context)
+  const { description } = (await mistral(context).read('executions', id)) ?? {}
+  if (markerIn(description) === undefined) return
+  // Mistral refuses an empty description.
+  const body = { description: `${unmarkText(textOf(description))} (deleted)`.trim() }
+  await mistral(context)
+    .put(['executions', id], body)
+    .catch((error: unknown) => {
+      if (!hasStatus(error, 403, 404)) throw error
+    })
 }

@@ -1,11 +1,11 @@
 import { marksSamePath } from '../../engine/model/marker.ts'
-import { BEFORE_CREATE } from '../../engine/model/recovery.ts'
 import { entries } from '../../engine/resource/coerce.ts'
 import { dumps } from '../../hot/value/json.ts'
 import { str } from '../../hot/value/python.ts'
 import { equal, isDict, isKnown, reveal, UNKNOWN, type Term } from '../../hot/value/value.ts'
 import { objectType } from '../common/define.ts'
 import type { HookContext } from '../common/hook-context.ts'
+import { inAddressScope } from '../common/owner-record.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { templateView } from '../common/shown.ts'
 import { isUuid, uuidFrom } from '../common/uuid.ts'
@@ -20,7 +20,7 @@ import {
   resourceIdIn,
   runAction,
 } from './external-action.ts'
-import { resourcesInHistory } from './external-history.ts'
+import { creationOf, recordDelete, resourcesInHistory } from './external-history.ts'
 
 /** An id is either an execution's, or the `resource_id` that a workflow gave. */
 async function adopted(context: HookContext): Promise<Record<string, Term>> {
@@ -73,9 +73,8 @@ export const externalResource = objectType({
     await runAction(context, 'CREATE')
     return resourceIdIn(outputsOf(context))
   },
-  // Without a DELETE workflow, the executions of a resource that was deleted look like those of one that exists.
-  recover: async (context) =>
-    context.data.has(BEFORE_CREATE) && !context.properties.actions?.DELETE ? undefined : recover(context),
+  recover,
+  ownerRecord: inAddressScope(creationOf),
   adopted,
 
   async update(context) {
@@ -87,7 +86,9 @@ export const externalResource = objectType({
   async delete(context) {
     const last = lastRun(context)
     const neverRan = last ? last.action === 'CREATE' && last.state === 'refused' : !context.foreign
-    if (!neverRan) await runAction(context, 'DELETE')
+    if (neverRan) return
+    await runAction(context, 'DELETE')
+    if (!context.properties.actions.DELETE) await recordDelete(context)
   },
 
   // Only its workflows know whether it exists, and Mistral may have dropped old executions.

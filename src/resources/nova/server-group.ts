@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { Failure, toFailure } from '../../engine/model/failure.ts'
-import { parseMarker } from '../../engine/model/marker.ts'
+import { isGeneratedBy, parseMarker } from '../../engine/model/marker.ts'
 import type { ResourceContext } from '../../engine/resource/context.ts'
 import { listOf, number, record, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
@@ -138,16 +138,17 @@ async function recover(context: GroupContext): Promise<string | undefined> {
   const candidates = (await groupsWithPolicy(context)).filter(
     ({ id, name }) => isSameName(context, groupName(context), name) && !context.peer(id),
   )
-  const { stack } = parseMarker(context.marker)
-  const assessed = candidates.map(async ({ id, members }) => {
+  const { stack = '' } = parseMarker(context.marker)
+  const isNameGiven = Boolean(context.properties.name)
+  const assessed = candidates.map(async ({ id, name, members }) => {
     const markers = await Promise.all(members.map((member) => readServerMarker(context, member)))
-    const ours = markers.some((marker) => marker !== undefined && parseMarker(marker).stack === stack)
-    return { id, ours, empty: members.length === 0 }
+    const hasOurServer = markers.some((marker) => marker !== undefined && parseMarker(marker).stack === stack)
+    return { id, ours: hasOurServer || (!isNameGiven && isGeneratedBy(stack, name)), empty: members.length === 0 }
   })
   const groups = await Promise.all(assessed)
-  const likely = groups.some(({ ours }) => ours)
-    ? groups.filter(({ ours }) => ours)
-    : groups.filter(({ empty }) => empty)
+  // Other stacks' servers may be the only members.
+  const tiers = [groups.filter(({ ours }) => ours), groups.filter(({ empty }) => empty), isNameGiven ? groups : []]
+  const likely = tiers.find(({ length }) => length > 0) ?? []
   return onlyCandidate(
     'server group',
     likely.map(({ id }) => id),

@@ -9,6 +9,7 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { pollWithin } from '../common/limited-poll.ts'
+import { inAddressScope } from '../common/owner-record.ts'
 import { isSameName, onlyCandidate } from '../common/recovery.ts'
 import { readData } from '../common/resource-data.ts'
 import { idOf, textOf, textsOf } from '../common/response.ts'
@@ -193,6 +194,7 @@ const declaration: RestDeclaration<typeof properties> = {
   noun: 'database cluster',
   holdsData: true,
   marking: 'none',
+  ownerRecord: inAddressScope(),
   properties,
   attributes: {
     instances: 'The ids of its members.',

@@ -2,6 +2,7 @@ import type { Change, Health } from '../../engine/resource/resource-type.ts'
 import { type JsonObject, toPlain } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn, textIn } from '../../openstack/http/fields.ts'
 import { healthFrom } from '../common/health.ts'
+import { inAddressScope } from '../common/owner-record.ts'
 import { textOf, textsOf } from '../common/response.ts'
 import { inFirstName } from '../rest/marking.ts'
 import { restResource } from '../rest/rest-resource.ts'
@@ -108,6 +109,7 @@ export const instance = restResource('OS::Trove::Instance', {
   noun: 'database instance',
   holdsData: true,
   marking: inFirstName,
+  ownerRecord: inAddressScope(),
   properties,
   attributes: {
     hostname: 'Its name in DNS or, on a cloud that gives it none, its first address.',

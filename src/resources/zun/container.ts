@@ -7,6 +7,7 @@ import { volumeKey } from '../clients/attachments.ts'
 import { fixedIpExclusive } from '../common/addresses.ts'
 import { healthFrom } from '../common/health.ts'
 import { serialise } from '../common/metadata.ts'
+import { inAddressScope } from '../common/owner-record.ts'
 import { textOf } from '../common/response.ts'
 import { differencesByProperty } from '../rest/comparison.ts'
 import type { RestDeclaration } from '../rest/declaration.ts'
@@ -139,6 +140,7 @@ const declaration: RestDeclaration<ContainerSchema> = {
   marking: inLabels,
   // Labels cannot be changed.
   readOnly: true,
+  ownerRecord: inAddressScope(),
   properties,
   attributes: {
     addresses: 'By the id and by the name of each network: a list of maps with an "addr" and a "port".',

@@ -57,7 +57,9 @@ test.concurrent("server groups of one name are told apart from each other and fr
   const group = resource('Nova::ServerGroup', { name, rules: { max_server_per_host: 2 } })
   lost.add('os-server-groups')
   const outputs = { a: attr('a', 'show') }
-  expectStatus(await stack.apply({ resources: { a: group, b: group, c: group }, outputs }), 'CREATE_COMPLETE')
+  const { readiness } = await stack.apply({ resources: { a: group, b: group, c: group }, outputs })
+  expect(readiness).toMatchObject({ reason: 'StateLost', message: expect.stringContaining(foreignGroup.id) })
+  expectStatus(await stack.request('start-over'), 'CREATE_COMPLETE')
   expect(new Set([foreignGroup.id, ...Object.values(stack.ids)]).size).toBe(4)
   expect(stack.outputs.a).toMatchObject({ name, policy: 'anti-affinity', rules: { max_server_per_host: 2 } })
   expect(await census()).toMatchObject({ groups: 4 })

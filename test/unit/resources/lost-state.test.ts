@@ -11,6 +11,7 @@ const POOL = {
   ...BALANCER,
   pool: resource('Octavia::Pool', { loadbalancer: ref('lb'), protocol: 'HTTP', lb_algorithm: 'ROUND_ROBIN' }),
 }
+const namedGroup = resource('Nova::ServerGroup', { name: 'apart' })
 const external = (actions: object) => resource('Mistral::ExternalResource', { actions })
 
 interface Case {
@@ -36,6 +37,27 @@ const CASES: Record<string, Case> = {
   'an external resource of Mistral': {
     base: { flow: echo() },
     resources: ({ flow }) => ({ subject: external({ CREATE: { workflow: flow }, DELETE: { workflow: flow } }) }),
+  },
+  'an external resource without a DELETE workflow': {
+    base: { flow: echo() },
+    resources: ({ flow }) => ({ subject: external({ CREATE: { workflow: flow } }) }),
+  },
+  'a server group with a name': { resources: () => ({ subject: namedGroup }) },
+  'an address scope with a name': { resources: () => ({ subject: resource('Neutron::AddressScope', { name: 'a' }) }) },
+  'a Barbican container with a name': {
+    resources: () => ({ subject: resource('Barbican::GenericContainer', { name: 'bundle' }) }),
+  },
+  'an L2 gateway': {
+    cloud: 'admin',
+    resources: () => ({
+      subject: resource('Neutron::L2Gateway', {
+        name: 'rack',
+        devices: [{ device_name: 'top', interfaces: [{ name: 'eth0' }] }],
+      }),
+    }),
+  },
+  'a security group with a name and no room for a marker': {
+    resources: () => ({ subject: resource('Neutron::SecurityGroup', { name: 'web', description: 'x'.repeat(255) }) }),
   },
   'a server group with a generated name': { resources: () => ({ subject: resource('Nova::ServerGroup') }) },
   'a security group with no room for a marker': {
@@ -65,6 +87,8 @@ test.for(Object.keys(CASES))('a stack that has only %s is not built again, and c
   const { readiness } = await second.apply(template)
   expect(readiness).toMatchObject({ reason: 'StateLost', message: expect.stringContaining(first.ids.subject!) })
   expect((await second.request('claim')).readiness.reason).toBe('Succeeded')
+  const records = simulator.store.list('network', 'address-scopes')
+  for (const record of records) if (record.fields.name.startsWith('heatstack-owner:')) simulator.store.remove(record)
   expect([second.ids.subject, simulator.census()]).toEqual([first.ids.subject, made])
 })
 
@@ -100,15 +124,28 @@ test('a stack whose external resource has no DELETE workflow can be deleted and 
   expect((await open('web').apply(template)).readiness.reason).toBe('Succeeded')
 })
 
-test('a stall says so if the first stack could not see a claim of its data', async () => {
+test("a stack with a markable object is built although someone else's server group has its group's name", async () => {
   const { open } = sharedProject()
-  const stall = async (name: string, resources: object) => {
-    await open(name).apply({ resources })
-    return (await open(name).apply({ resources })).readiness.message
-  }
-  expect(await stall('alone', { database: database({ name: 'orders' }) })).toContain('cannot show a claim')
-  expect(await stall('mixed', { database: database(), net: resource('Neutron::Net') })).not.toContain('cannot show')
+  await open().apply({ resources: { group: namedGroup } })
+  const resources = { group: namedGroup, net: resource('Neutron::Net') }
+  expect((await open().apply({ resources })).readiness.reason).toBe('Succeeded')
 })
+
+test.for([{}, { name: 'apart' }])(
+  "a server group with %j is found while another stack's server is in it",
+  async (given) => {
+    const { open } = sharedProject()
+    const [first, user, second] = [open('web'), open(), open('web')]
+    const template = { resources: { group: resource('Nova::ServerGroup', given) } }
+    await first.apply(template)
+    const placed = { networks: [{ network: 'private' }], scheduler_hints: { group: first.ids.group } }
+    const server = resource('Nova::Server', { flavor: 'm1.tiny', image: 'cirros', ...placed })
+    expect((await user.apply({ resources: { server } })).failure).toBeUndefined()
+    expect((await second.apply(template)).readiness.reason).toBe('StateLost')
+    await second.request('claim')
+    expect(second.ids).toEqual(first.ids)
+  },
+)
 
 test.for(['keeps', 'has retained'])(
   'an update in the old cluster does not delete a database that the claimant %s',

@@ -3,7 +3,7 @@ import { catalogue } from '../../../src/resources/catalogue.ts'
 import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
 import { Clouds } from '../../../src/resources/cloud/clouds.ts'
 import { LOOPBACK } from '../../../testbed/cloud/cloud.ts'
-import { Harness } from '../../../testbed/engine/engine.ts'
+import { Harness, MemoryStore } from '../../../testbed/engine/engine.ts'
 import { fastClock } from '../../../testbed/engine/fast-clock.ts'
 import { createRestSimulator } from '../../../testbed/rest-simulator/index.ts'
 
@@ -23,5 +23,13 @@ export function sharedProject(cloud = 'demo') {
     stacks.push(new Harness({ name, cloud: access, clock }))
     return stacks.at(-1)!
   }
-  return { simulator, access, open, requests }
+  /** A stack that starts from a backup of another's state. */
+  const restore = async (name: string, original: Harness<Cloud>) => {
+    const store = Object.assign(new MemoryStore(), { documents: new Map(original.store.documents) })
+    const copy = new Harness({ name, cloud: access, clock, store, owner: 'copy', takeBack: 'restored' })
+    stacks.push(copy)
+    await copy.apply(original.desired.input!)
+    return copy
+  }
+  return { simulator, access, open, restore, requests }
 }

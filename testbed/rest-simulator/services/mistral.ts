@@ -67,6 +67,8 @@ export const mistral: ServiceRules = {
 
     'GET executions': (call) => list(call, 'executions', historyOf(call).values()),
     'GET executions/:': (call, id) => ok(historyOf(call).get(id) ?? refuse(404, 'Execution not found.')),
+    'PUT executions/:': (call, id) =>
+      ok(Object.assign(historyOf(call).get(id) ?? refuse(404, 'Execution not found.'), call.body)),
     'DELETE executions/:': (call, id) => (historyOf(call).delete(id), NO_CONTENT),
     'POST executions'(call) {
       const [history, { body }] = [historyOf(call), call]
