@@ -6,7 +6,7 @@ import type { KubeClient } from '../kube/client.ts'
 import { type DataObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
 import { type Entry, isPiece, parseEntry, pieceKeys, unpack } from './entries.ts'
 import { readManifest } from './manifest.ts'
-import { findLines } from './segment-lines.ts'
+import { findLines, firstLine } from './segment-lines.ts'
 import { segmentName } from './segment.ts'
 
 /** Reads further segments only for as long as an entry is missing. */
@@ -17,6 +17,8 @@ class OutputsReader {
   /** Outputs are written last, so the search goes from the last segment to the second. */
   #next: number
   #room: number
+  /** The first Secret, while only its first line has been read. */
+  #unread: DataObject | undefined
 
   constructor(fetch: (index: number) => Promise<DataObject | undefined>, segments: number, limits: Limits) {
     this.#fetch = fetch
@@ -26,7 +28,11 @@ class OutputsReader {
   }
 
   async read(first: DataObject): Promise<Map<string, string> | undefined> {
-    this.#add(first)
+    const line = firstLine(first)
+    if (line !== undefined && parseEntry(line).key === OUTPUTS_DOCUMENT) {
+      this.#lines.set(OUTPUTS_DOCUMENT, line)
+      this.#unread = first
+    } else this.#add(first)
     if (!this.#lines.has(OUTPUTS_DOCUMENT)) return undefined
     const outputs = await this.#document(OUTPUTS_DOCUMENT)
     const documents = new Map([[OUTPUTS_DOCUMENT, outputs]])
@@ -45,8 +51,9 @@ class OutputsReader {
     for (;;) {
       const line = this.#lines.get(key)
       if (line !== undefined) return parseEntry(line)
-      const secret = this.#next > 0 && this.#room > 0 && (await this.#fetch(this.#next--))
+      const secret = this.#unread ?? (this.#next > 0 && this.#room > 0 && (await this.#fetch(this.#next--)))
       if (!secret) throw new Error('a part of the outputs is missing')
+      this.#unread = undefined
       this.#add(secret)
     }
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { Fenced, StoreFull } from '../engine/model/state-store.ts'
+import { Fenced, OUTPUTS_DOCUMENT, StoreFull } from '../engine/model/state-store.ts'
 import { GROUP, nameHash, nameStem, STACK_ANNOTATION, STATE_FINALIZER, STATE_LABEL } from '../api/names.ts'
 import { hasCode, type KubeClient, KubeError } from '../kube/client.ts'
 import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
@@ -26,6 +26,13 @@ export function asStoreFull(error: unknown): unknown {
 
 function writeIdOf({ metadata }: KubeObject): string {
   return metadata.annotations?.[WRITE_ANNOTATION] ?? ''
+}
+
+/** The outputs come first, so that they can be read without unpacking the rest. */
+function formatEntries(entries: ReadonlyMap<string, Entry>): string {
+  const outputs = entries.get(OUTPUTS_DOCUMENT)
+  const others = [...entries.values()].filter((entry) => entry !== outputs)
+  return (outputs ? [outputs, ...others] : others).map(formatEntry).join('')
 }
 
 /** One Secret of a stack's state, written only if no other writer has written it since it was read. */
@@ -89,7 +96,7 @@ export class Segment {
 
   /** `extra` holds other keys of the Secret, in base64. Gives the compressed size. */
   async write(entries: ReadonlyMap<string, Entry>, extra: Readonly<Record<string, string>> = {}): Promise<number> {
-    const packed = await compress([...entries.values()].map(formatEntry).join(''), { level: 3 })
+    const packed = await compress(formatEntries(entries), { level: 3 })
     await this.#patch({ ...extra, [DOCUMENTS_KEY]: packed.toString('base64') })
     this.entries = entries
     this.#bytes = bytesOf(entries)

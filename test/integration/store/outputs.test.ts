@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest'
 import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
 import { Secret } from '../../../src/hot/value/value.ts'
+import { type DataObject, pathOf, SECRETS } from '../../../src/kube/objects.ts'
 import { loadOutputs } from '../../../src/store/load-outputs.ts'
 import { readStoredOutputs } from '../../../src/store/read-stack.ts'
+import { DOCUMENTS_KEY } from '../../../src/store/segment-lines.ts'
+import { segmentName } from '../../../src/store/segment.ts'
 import { changes, many, noise, open, padded, setUp } from './stores.ts'
 
 const document = (...values: [string, unknown][]) => JSON.stringify({ values: { dict: values }, errors: [] })
@@ -42,6 +45,26 @@ test('outputs in pieces are read whole, and the newest ones are read after they 
     expect((await read())?.get('a')).toBe(value)
     expect((await open(proxy.client, stack)).documents.get('outputs')).toBe(document(['a', value]))
   }
+})
+
+test('the outputs are read without unpacking what follows them', async () => {
+  const { store, proxy, stack, read } = await largeStack()
+  const value = noise(6)
+  await store.write(changes({ outputs: document(['a', value]) }))
+  const path = pathOf(SECRETS, segmentName(stack, 0))
+  const stored = (await proxy.client.find<DataObject>(path))!.data![DOCUMENTS_KEY]!
+  await proxy.client.patch(path, { data: { [DOCUMENTS_KEY]: stored.slice(0, -16) } })
+  expect((await read())?.get('a')).toBe(value)
+})
+
+test('a text in the first Secret is found with no further request', async () => {
+  const { proxy, stack } = await setUp()
+  const { store } = await open(proxy.client, stack)
+  await store.write(changes({ 'text/abc': 'long', outputs: document(['a', { $text: 'abc' }]) }))
+  await store.write(many(30, 20))
+  proxy.seen.length = 0
+  expect([...(await loadOutputs(proxy.client, stack, DEFAULT_LIMITS))!]).toEqual([['a', 'long']])
+  expect(proxy.seen).toHaveLength(1)
 })
 
 test('outputs whose text is missing are not read', async () => {
