@@ -122,6 +122,12 @@ export class Reconciler {
     return this.#loader.loaded?.stack?.busy === true
   }
 
+  /** The engine has input, and other input may soon replace it. */
+  get isSettling(): boolean {
+    const { loaded } = this.#loader
+    return loaded?.kind === 'own' && loaded.desired?.deleting === false && this.#sources.unsettled
+  }
+
   /** Where it must wait before its next `reconcile`, if it must. */
   get lane(): Lane | undefined {
     if (!this.#isUnloaded || this.#isAwaited) return undefined

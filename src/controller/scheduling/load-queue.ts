@@ -10,17 +10,18 @@ export type Lane = 'work' | 'routine'
  * As many stacks with work are loaded as can begin an operation. Routine loads are kept few, so that the
  * thousands that follow a restart leave the thread and the API server free for stacks with work.
  */
-const SLOTS = { work: OPERATION_SLOTS.light, routine: { total: 12, perNamespace: 4 } }
+const SLOTS = { work: OPERATION_SLOTS.light, routine: { total: 12, perNamespace: 4 }, changed: OPERATION_SLOTS.light }
 
 interface Place {
-  readonly lane: Lane
+  /** `changed` is for a stack whose routine load has found work, such as a changed source. */
+  readonly lane: Lane | 'changed'
   /** Undefined while it waits. */
   slot?: Slot
 }
 
 /** Bounds how many stacks are being loaded at once, so that those which must wait do so without an engine in memory. */
 export class LoadQueue {
-  readonly #queues: Readonly<Record<Lane, FairQueue>>
+  readonly #queues: Readonly<Record<Place['lane'], FairQueue>>
   readonly #places = new Map<string, Place>()
   /** The keys that wait, by lane and namespace. Each line asks for one slot at a time, since a request takes kilobytes. */
   readonly #lines = new Map<string, Set<string>>()
@@ -28,9 +29,9 @@ export class LoadQueue {
 
   /** `onTurn` is called for a stack that had to wait, once `enter` will let it in. */
   constructor(onTurn: (key: string) => void) {
-    const queueOf = (lane: Lane): FairQueue =>
+    const queueOf = (lane: Place['lane']): FairQueue =>
       new FairQueue(SLOTS[lane].total, () => undefined, SLOTS[lane].perNamespace)
-    this.#queues = { work: queueOf('work'), routine: queueOf('routine') }
+    this.#queues = { work: queueOf('work'), routine: queueOf('routine'), changed: queueOf('changed') }
     this.#onTurn = onTurn
   }
 
@@ -52,6 +53,26 @@ export class LoadQueue {
     return place.slot !== undefined
   }
 
+  /**
+   * A stack that was let in for a routine load has work after all. It keeps that slot until it has one among the changed
+   * stacks, so a change that thousands share loads them only as fast as they finish.
+   */
+  stay(key: string): void {
+    const place = this.#places.get(key)
+    if (place?.lane !== 'routine' || !place.slot) return
+    const routine = place.slot
+    const changed = this.#acquire(key, 'changed')
+    if (changed.given) void changed.given.then(() => routine.leave())
+    else routine.leave()
+    const leave = (): void => [routine, changed].forEach((slot) => slot.leave())
+    this.#places.set(key, { lane: 'changed', slot: { given: undefined, leave } })
+  }
+
+  /** Whether `stay` has moved it, and it has not left since. */
+  isChanged(key: string): boolean {
+    return this.#places.get(key)?.lane === 'changed'
+  }
+
   leave(key: string): void {
     const place = this.#places.get(key)
     if (!place) return
@@ -60,7 +81,7 @@ export class LoadQueue {
     place.slot?.leave()
   }
 
-  #acquire(key: string, lane: Lane): Slot {
+  #acquire(key: string, lane: Place['lane']): Slot {
     return acquireSlot(this.#queues[lane], parseKey(key).namespace)
   }
 
@@ -83,6 +104,6 @@ export class LoadQueue {
   }
 }
 
-function lineOf(key: string, lane: Lane): string {
+function lineOf(key: string, lane: Place['lane']): string {
   return `${lane} ${parseKey(key).namespace}`
 }

@@ -17,7 +17,7 @@ import type { WorkerContext } from './context.ts'
 import type { Send } from './forwarding.ts'
 
 /** Counting the queue takes time in proportion to its length. */
-const USAGE_DELAY_MILLIS = 20
+const USAGE_DELAY_MILLIS = 100
 const USAGE_INTERVAL_MILLIS = 10_000
 
 /** Runs the stacks that the main thread gives to this worker, with one Reconciler for each. */
@@ -159,14 +159,15 @@ export class StackRunner {
     return true
   }
 
-  /** A stack that came with work keeps its place in the LoadQueue while it is busy. */
+  /** A stack keeps a place in the LoadQueue while it is busy, or while a changed source that woke it settles. */
   async #reconcile(key: string, reconciler: Reconciler): Promise<number | undefined> {
-    const isRoutine = reconciler.lane === 'routine'
+    const isRoutine = reconciler.lane === 'routine' || this.#loads.isChanged(key)
     this.#idle.add(key, reconciler)
     try {
       return await reconciler.reconcile()
     } finally {
-      if (isRoutine || !reconciler.isBusy) this.#loads.leave(key)
+      if (isRoutine && (reconciler.isBusy || reconciler.isSettling)) this.#loads.stay(key)
+      else if (!reconciler.isBusy) this.#loads.leave(key)
     }
   }
 

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { type Lane, LoadQueue } from '../../../src/controller/scheduling/load-queue.ts'
 
 function crowded(lane: Lane) {
@@ -37,6 +37,22 @@ test('a slot that comes for stacks that have all left is free again', async () =
   for (const key of [...waiting, admitted[0]!]) queue.leave(key)
   await setImmediate()
   expect([turns, queue.enter('busy/new', 'routine')]).toEqual([[], true])
+})
+
+test('stacks whose routine load finds work are loaded only as fast as they finish', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const { queue, turns, admitted, waiting } = crowded('routine')
+  const loaded = () => [...admitted, ...turns]
+  for (let index = 0; index < loaded().length; index++) {
+    queue.stay(loaded()[index]!)
+    await setImmediate()
+  }
+  expect(loaded()).toHaveLength(48 + 4)
+  expect(queue.enter('busy/new', 'work')).toBe(true)
+  queue.leave(admitted[0]!)
+  await setImmediate()
+  expect(turns).toEqual(waiting.slice(0, 49))
 })
 
 test.each(['work', 'routine'] as const)('a namespace leaves room for another in the %s lane', (lane) => {
