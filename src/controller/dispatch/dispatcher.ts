@@ -157,7 +157,14 @@ export class Dispatcher {
     const names = [...this.#early.values()].filter((name) => this.#mayDispatch(name))
     for (const name of names) this.#early.delete(keyOf(name))
     const hasWork = (name: ObjectName): number => Number(this.#watches.stacks.get(name)?.hasWork === true)
-    for (const name of names.toSorted((a, b) => hasWork(b) - hasWork(a))) this.#wake(name)
+    // State that was listed before its HeatStack looked like an orphan, and most of it may be other shards'.
+    const own = names.filter((name) => !this.#isOfOtherShard(name))
+    for (const name of own.toSorted((a, b) => hasWork(b) - hasWork(a))) this.#wake(name)
+  }
+
+  #isOfOtherShard(name: ObjectName): boolean {
+    const { stacks, summaries } = this.#watches
+    return !stacks.get(name) && summaries.get(name) !== undefined && !this.#placements.has(keyOf(name))
   }
 
   #wakeWaiting(namespace?: string): void {
