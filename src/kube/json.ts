@@ -17,7 +17,12 @@ export function fromWire(text: string): unknown {
 }
 
 export function toWire(value: unknown): string {
-  return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? JSON.rawJSON(`${item}`) : item))
+  try {
+    return JSON.stringify(value)
+  } catch {
+    // Bigints are rare, and a replacer makes all else several times slower.
+    return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? JSON.rawJSON(`${item}`) : item))
+  }
 }
 
 /** Undefined if the text is not JSON. */

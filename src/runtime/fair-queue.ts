@@ -15,6 +15,8 @@ interface Flow {
 /** `signal` withdraws a task that has not started. Given the signal itself, p-queue would also drop a running one. */
 async function enqueue<T>(queue: PQueue, priority: number, signal: AbortSignal, task: () => Promise<T>): Promise<T> {
   signal.throwIfAborted()
+  // Most tasks start at once, and listening for an abort costs more than all the rest.
+  if (queue.size === 0 && queue.pending < queue.concurrency) return queue.add(task, { priority })
   const waiting = new AbortController()
   const withdraw = (): void => waiting.abort(signal.reason)
   signal.addEventListener('abort', withdraw, { once: true })

@@ -7,9 +7,13 @@ import { gunzip, gunzipSync, gzip, gzipSync, type ZlibOptions } from 'node:zlib'
  * stacks would have theirs waiting together.
  */
 const SMALL_BYTES = { plain: 32 * 1024, packed: 8 * 1024 }
+/** Setting up zlib's full tables and buffer takes longer than compressing a few kilobytes. */
+export const SMALL_DATA: ZlibOptions = { memLevel: 4, chunkSize: 2048 }
 
 export async function compress(data: Buffer | string, options: ZlibOptions = {}): Promise<Buffer> {
-  return data.length < SMALL_BYTES.plain ? gzipSync(data, options) : promisify(gzip)(data, options)
+  return data.length < SMALL_BYTES.plain
+    ? gzipSync(data, { ...SMALL_DATA, ...options })
+    : promisify(gzip)(data, options)
 }
 
 export class TooLarge extends Error {

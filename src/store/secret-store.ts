@@ -218,6 +218,7 @@ export class SecretStore implements StateStore {
 
   /** A segment that is being written is in memory several times over, so only a few are at once. */
   #apply(edits: Edits): Promise<void> {
+    if (edits.size <= WRITES_AT_ONCE) return allOf([...edits].map(([index, entries]) => this.#save(index, entries)))
     const queue = new PQueue({ concurrency: WRITES_AT_ONCE })
     return allOf([...edits].map(([index, entries]) => queue.add(() => this.#save(index, entries))))
   }

@@ -14,6 +14,8 @@ export function isTooLarge(error: unknown): boolean {
 export class StatusWriter {
   readonly #client: KubeClient
   #latest: HeatStack
+  /** Of `#latest`, once it has been asked for. */
+  #status: Status | undefined
 
   constructor(client: KubeClient, object: HeatStack) {
     this.#client = client
@@ -21,12 +23,12 @@ export class StatusWriter {
   }
 
   get status(): Status {
-    return statusOf(this.#latest)
+    return (this.#status ??= statusOf(this.#latest))
   }
 
   /** The watch may still be behind our own last write. */
   notice(object: HeatStack): void {
-    if (Number(object.metadata.resourceVersion) >= Number(this.#latest.metadata.resourceVersion)) this.#latest = object
+    if (Number(object.metadata.resourceVersion) >= Number(this.#latest.metadata.resourceVersion)) this.#take(object)
   }
 
   /** False if it was there already. */
@@ -39,7 +41,12 @@ export class StatusWriter {
       { op: 'add', path: '/status', value },
     ]
     const stored = await this.#client.patch(`${pathOf(HEAT_STACKS, metadata)}/status`, patch, { metadataOnly: true })
-    this.#latest = { metadata: { ...metadata, resourceVersion: stored.metadata.resourceVersion }, status: value }
+    this.#take({ metadata: { ...metadata, resourceVersion: stored.metadata.resourceVersion }, status: value })
     return true
+  }
+
+  #take(object: HeatStack): void {
+    this.#latest = object
+    this.#status = undefined
   }
 }

@@ -16,6 +16,7 @@ import { argoCdApplicationOf, trackedBy } from '../../api/tracking.ts'
 import type { MoveEntry } from '../../engine/model/moves.ts'
 import { fromWire, toWire } from '../../kube/json.ts'
 import type { KubeObject, Metadata } from '../../kube/objects.ts'
+import { SMALL_DATA } from '../../store/compression.ts'
 
 const MESSAGE_LENGTH = 512
 
@@ -111,7 +112,7 @@ function hasWork(object: HeatStack, { deleting, notReady, halted }: StackSummary
 
 /** A string, because a small Buffer would keep the whole of zlib's larger one. */
 function pack({ spec, status }: HeatStack): string {
-  return deflateRawSync(toWire({ spec, status }), { level: 1, memLevel: 4 }).toString('latin1')
+  return deflateRawSync(toWire({ spec, status }), { ...SMALL_DATA, level: 1 }).toString('latin1')
 }
 
 export function unpack(stack: WatchedStack): HeatStack {
