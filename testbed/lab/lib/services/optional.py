@@ -10,6 +10,7 @@ from .base import Service
 class Octavia(Service):
     stage = 4
     wsgi = "octavia.api.app:setup_app"
+    processes, threads = 4, 1  # its eventlet locks deadlock between threads
     programs = {"octavia-worker": "lab_octavia:main"}
     catalog = {"load-balancer": ("octavia", "octavia", "")}
     manager = "octavia.db.migration.cli:main"
