@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { Samples } from '../report.ts'
 import { type Rig, stackNamed } from '../rig.ts'
 import { groupOfValues } from '../templates.ts'
@@ -5,6 +6,13 @@ import { groupOfValues } from '../templates.ts'
 const [SMALL, LARGE] = [1000, 10_000]
 const STACK = stackNamed('group')
 const WRITTEN = 'heatstack_state_written_bytes_total'
+/** A worker hands its metrics to the main thread in batches. */
+const METRICS_LAG_MILLIS = 500
+
+async function bytesWritten(rig: Rig): Promise<number> {
+  await sleep(METRICS_LAG_MILLIS)
+  return (await rig.operator.metrics())(WRITTEN)
+}
 
 export async function group(rig: Rig, rounds: number): Promise<void> {
   const steps = {
@@ -18,9 +26,9 @@ export async function group(rig: Rig, rounds: number): Promise<void> {
   for (let round = 0; round < rounds; round++) {
     for (const size of [SMALL, LARGE]) {
       for (const [name, step] of Object.entries(steps)) {
-        const before = (await rig.operator.metrics())(WRITTEN)
+        const before = await bytesWritten(rig)
         await samples.time(`${name}: ${size}`, () => step(size))
-        samples.add(`${name}: ${size} (KiB of state)`, ((await rig.operator.metrics())(WRITTEN) - before) / 1024)
+        samples.add(`${name}: ${size} (KiB of state)`, ((await bytesWritten(rig)) - before) / 1024)
       }
     }
   }
