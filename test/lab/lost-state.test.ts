@@ -116,6 +116,17 @@ test.concurrent.for(Object.keys(WITH_DATA))('the first stack does not delete a c
   expect(await records()).toEqual([])
 })
 
+test.concurrent('the first stack does not delete a named Trove instance that another has adopted', async (context) => {
+  const [other, first, heir] = [open(context), open(context), open(context)]
+  expectDone(await other.apply({ resources: WITH_DATA['Trove instance']!.base }))
+  const properties = { name: unique('adopted'), flavor: 'm1.tiny', size: 1, networks: [{ network: other.ids.net }] }
+  const template = { resources: { subject: resource('Trove::Instance', properties) } }
+  expectDone(await first.apply(template))
+  expectDone(await heir.apply(template, { policy: { adopt: new Map(Object.entries(first.ids)) } }))
+  expect((await first.delete()).released).toBe(true)
+  expect(await heir.drift()).toEqual([])
+})
+
 /** The same credentials, which choose these services by their types in the catalog. */
 function choosing(...types: string[]) {
   const config = load(keys.get('clouds.yaml')!) as { clouds: { demo: Record<string, unknown> } }

@@ -9,7 +9,8 @@ import { NO_MARKER, retentionNote } from '../model/marker.ts'
 /** An owner record is written only for an object that another state may list. */
 function isMarkable(context: StackContext, instance: Instance): boolean {
   const { markers, ownerRecord } = ownedTypeOf(context, instance) ?? {}
-  return markers?.write !== undefined || (ownerRecord !== undefined && noteFor(context, instance) !== undefined)
+  const mayBeListed = instance.ownership === 'adopted' || noteFor(context, instance) !== undefined
+  return markers?.write !== undefined || (ownerRecord !== undefined && mayBeListed)
 }
 
 async function writeMarker(context: JobContext, instance: Instance, marker: string | undefined): Promise<void> {

@@ -126,14 +126,27 @@ test('adopting a database takes it from the stack whose generated name it has', 
   expect(databases()).toHaveLength(1)
 })
 
-test("adopting a database that is nobody's writes no record", async () => {
-  const { open, records } = project()
-  const first = open('web')
+test('a delete in another cluster leaves a database that has been adopted', async () => {
+  const { open, records, databases } = project()
+  const [first, heir] = [open('web'), open('heir')]
+  await first.apply(DATABASE)
+  const adopt = new Map(Object.entries(first.ids))
+  expect((await heir.apply(DATABASE, { policy: { adopt } })).readiness.reason).toBe('Succeeded')
+  await first.delete()
+  expect(databases()).toHaveLength(1)
+  await heir.delete()
+  expect([databases(), records()]).toEqual([[], []])
+})
+
+test("a database that was nobody's has no record once the stack that adopted it lets it go", async () => {
+  const { open, records, databases } = project()
+  const [first, heir] = [open('web'), open('heir')]
   await first.apply(RETAINED)
   const adopt = new Map(Object.entries(first.ids))
   await first.delete()
-  expect((await open('heir').apply(DATABASE, { policy: { adopt } })).readiness.reason).toBe('Succeeded')
-  expect(records()).toEqual([])
+  expect((await heir.apply(RETAINED, { policy: { adopt } })).readiness.reason).toBe('Succeeded')
+  await heir.delete()
+  expect([databases().length, records()]).toEqual([1, []])
 })
 
 test('a claim that is rolled back gives the database back, and leaves no record', async () => {
